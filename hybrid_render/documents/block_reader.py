@@ -20,9 +20,10 @@ _GAP = r"(?:\s++|#.*+)*+"
 
 # A key or a dash, with the lines that are further in. A key's list may stand level with it.
 _ENTRY = re.compile(
-    rf"( *+)(?:({_KEY}):|-)(?: ({_PLAIN})\r?\n(?=\1\w|\Z)"  # a plain word
-    rf"|(?=(\r?\n\1 ++){_KEY}:\s|\s)"  # or else, with the way to a mapping if one is plainly next
-    r".*+\n(?:\1 .*+\n|\1(?(2)-)(?=\s).*+\n| *+(?=[#\r\n]).*+\n)*+)",
+    rf"(( *+)(?:({_KEY}):|-)(?: ({_PLAIN})\r?\n(?=\2\w|\Z)"  # a plain word, or else
+    rf"|(?=(\r?\n\2 ++|(?<=-) ){_KEY}:\s|(?<=:)(\r?\n\2 *+)-\s|\s)"  # the way to a mapping or list, if plainly next
+    r".*+\n(?:\2 .*+\n|\2(?(3)-)(?=\s).*+\n| *+(?=[#\r\n]).*+\n)*+))"
+    r"|(?s:.+)",  # no entry
     re.ASCII,
 )
 _VALUE = re.compile(
@@ -61,6 +62,11 @@ def read_block(document: Document, text: str) -> Tree:
     """For text that `is_plain_block`."""
     root = _BlockReader(document, text).value(0, len(text))
     return Tree(document, text, root) if isinstance(root, Collection) else read_yaml(document, text)
+
+
+def read_block_at(tree: Tree, start: int, end: int) -> "Value | None":
+    """One block of a tree that `read_block` gave, without those around it. None where it takes a parser to tell."""
+    return _BlockReader(tree.document, tree.text).value(start, end)
 
 
 def flat_spellings(text: str, unread: Mapping) -> dict[str, str] | None:
@@ -111,23 +117,23 @@ class _BlockReader:
         column = block.start - offset
         lines = " " * column + self._text[block.start : block.end]  # without any dash before the first entry
         children: list[Node] = []
-        while position < block.end:
-            entry = _ENTRY.match(lines, position - offset)
+        for entry, _, key, plain, to_mapping, to_list in _ENTRY.findall(lines):
             if not entry:
                 return _parsed_children(self._document, lines, offset)
-            _, key, plain, nested = entry.groups("")
-            colon, end = position + column + len(key), offset + entry.end()
+            start = position + column
+            colon, end = start + len(key), position + len(entry)
             value: Value | None
             if plain:
                 value = Scalar(plain, "", None, colon + 2, colon + 2 + len(plain))
-            elif nested:
-                value = Mapping(False, colon + 1 + len(nested), colon + 1 + len(nested), end, self._children)
+            elif to_mapping or to_list:
+                body = colon + 1 + len(to_mapping or to_list)
+                value = (Mapping if to_mapping else Sequence)(False, body, body, end, self._children)
             else:
                 value = self.value(colon + 1, end)
             if value is None:
-                children += _parsed_children(self._document, entry[0], position)
+                children += _parsed_children(self._document, entry, position)
             else:
-                children += (Scalar(key, "", None, position + column, colon), value) if key else (value,)
+                children += (Scalar(key, "", None, start, colon), value) if key else (value,)
             position = end
         return children
 

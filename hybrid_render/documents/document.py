@@ -5,6 +5,8 @@ from hybrid_render.documents.source import Source
 from hybrid_render.findings import Finding, Location
 
 Spans = list[tuple[int, int]]
+# A block mapping: its path, its span, and how the text around it indents mappings and lists.
+Landmark = tuple[tuple[str | int, ...], tuple[int, int], tuple[int, int]]
 
 
 class Document:
@@ -25,6 +27,7 @@ class Document:
         self.frame: Tree | None = None
         # What a first reading notes, to make a second one cheap.
         self.is_plain = False
+        self.landmark: Landmark | None = None
         self.tree: Tree | None = None
         self.refusal: tuple[Finding, ...] = ()
 

@@ -22,9 +22,11 @@ class Field:
     __slots__ = ("node", "parent", "step", "tree")
 
     def __init__(self, tree: Tree, node: "Node | None", parent: "Field | None" = None, step: Step = "") -> None:
-        value = node.target if isinstance(node, Alias) else node
-        is_null = type(value) is Scalar and value.text in NULLS and value.value is None
-        self.node: Value | None = None if is_null else value
+        if type(node) is Alias:
+            node = node.target
+        if type(node) is Scalar and node.text in NULLS and node.value is None:
+            node = None
+        self.node: Value | None = node
         self.tree = tree
         self.parent = parent
         self.step = step
@@ -37,12 +39,12 @@ class Field:
         return self.node is not None
 
     def __getitem__(self, key: str) -> "Field":
-        node = self.node
-        if type(node) is not Mapping:
-            return Field(self.tree, self._fields().get(key), self, key)
-        return Field(
-            self.tree, None if node.is_unread and not self.mentions(key) else node.fields().get(key), self, key
-        )
+        fields = self.node.fields() if type(self.node) is Mapping else self._fields()
+        return Field(self.tree, fields.get(key), self, key)
+
+    def __contains__(self, key: str) -> bool:
+        """True of a null too."""
+        return key in self._fields()
 
     def at(self, keys: Iterable[str]) -> "Field":
         field = self

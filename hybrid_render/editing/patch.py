@@ -42,6 +42,15 @@ class Patch:
         if items:
             self._at(path).first_items += items
 
+    def all_at(self, path: Iterable[Step]) -> "Patch | None":
+        """The part at this path, if nothing else is patched."""
+        patch = self
+        for step in path:
+            if patch.children.keys() != {step} or patch.first_items or patch.items:
+                return None
+            patch = patch.children[step]
+        return patch
+
     def applied_to(self, data: Data) -> Data:
         """The meaning of the patch, against which an edit of the text is checked."""
         if self.value is not None:

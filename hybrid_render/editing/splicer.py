@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from hybrid_render.documents.document import Tree
+from hybrid_render.documents.block_reader import read_block_at
+from hybrid_render.documents.document import Landmark, Tree
+from hybrid_render.documents.field import Step
 from hybrid_render.documents.nodes import Alias, Collection, Data, Mapping, Node, Scalar, Sequence
 from hybrid_render.editing.emitter import Style, block_lines, flow_entries, flow_text, nested_column
 from hybrid_render.editing.lines import Lines
@@ -11,7 +13,10 @@ from hybrid_render.editing.sharing import Sharing, written_child
 
 
 class Splice(NamedTuple):
-    """`is_routine` marks whole new lines that copy nothing, which cannot change what the text around them means."""
+    """`is_routine` marks what cannot change the meaning of the text around it.
+
+    That is whole new lines that copy nothing, and the removal of the `{}` or `[]` whose place they take.
+    """
 
     start: int
     end: int
@@ -22,6 +27,21 @@ class Splice(NamedTuple):
 def plan_splices(tree: Tree, patch: Patch) -> list[Splice]:
     """In the order of the text. Where two meet, the more deeply nested comes first."""
     return sorted(_Splicer(tree, patch).plan(), key=lambda splice: splice.start)
+
+
+def landmark_at(tree: Tree, path: tuple[Step, ...]) -> Landmark | None:
+    """Kept with the document, it lets a later edit below this path start there, and read nothing around it."""
+    if not tree.document.is_plain or tree.document.is_json:
+        return None
+    lines, style = Lines(tree.text, is_json=False), _outer_style(tree.document.frame)
+    node: Node | None = tree.root
+    for step in path:
+        if type(node) is not Mapping:
+            return None
+        style, node = lines.style_of(node, style), node.fields().get(str(step))
+    if type(node) is not Mapping or node.flow or tree.text[node.end - 1] != "\n":
+        return None
+    return path, (node.start, node.end), (style.indent, style.dash_indent)
 
 
 def _outer_style(frame: Tree | None) -> Style:
@@ -37,16 +57,23 @@ class _Splicer:
         self._is_unterminated = not tree.document.source.data.endswith(b"\n", 0, tree.document.end)
         self._lines = Lines(tree.text, is_json=tree.document.is_json)
         self._sharing = Sharing(tree, patch)
-        self._root = tree.root
-        self._frame = tree.document.frame
+        self._tree = tree
         self._patch = patch
         self._splices: list[Splice] = []
 
     def plan(self) -> list[Splice]:
         for alias in self._sharing.stale_aliases():
             self._replace(alias, self._sharing.copy(alias), Style())
-        self._edit(self._root, None, self._patch, _outer_style(self._frame))
+        node, patch, style = self._start()
+        self._edit(node, None, patch, style)
         return self._splices
+
+    def _start(self) -> tuple[Node, Patch, Style]:
+        if landmark := self._tree.document.landmark:
+            path, span, indents = landmark
+            if (patch := self._patch.all_at(path)) and (mapping := read_block_at(self._tree, *span)):
+                return mapping, patch, Style(*indents)
+        return self._tree.root, self._patch, _outer_style(self._tree.document.frame)
 
     def _edit(self, node: Node, parent: "Mapping | Sequence | None", patch: Patch, style: Style) -> None:
         if isinstance(node, Alias):
@@ -145,10 +172,11 @@ class _Splicer:
         lines = block_lines(new, nested_column(new, self._lines.column(parent), style), style)
         line_start, next_line = self._lines.start_of(empty.start), self._lines.next_after(empty.end)
         before, after = self._text[line_start : empty.start], self._text[empty.end : next_line]
+        is_routine = self._text[empty.start : empty.end] in ("{}", "[]")
         if not (before + after).strip():
-            self._splices.append(Splice(line_start, next_line, ""))
+            self._splices.append(Splice(line_start, next_line, "", is_routine))
         elif empty.start < empty.end:
-            self._splices.append(Splice(line_start + len(before.rstrip()), empty.end, ""))
+            self._splices.append(Splice(line_start + len(before.rstrip()), empty.end, "", is_routine))
         self._insert_lines(next_line, lines)
 
     def _replace(self, node: Node, new: Data, style: Style) -> None:

@@ -23,7 +23,8 @@ class ImageRules:
             reference = parse_reference(image)
         except ParseError:
             return ()
-        return tuple(dict.fromkeys((reference, rewritten(reference, self._aliases))))
+        upstream = rewritten(reference, self._aliases) if self._aliases else reference
+        return (reference,) if upstream == reference else (reference, upstream)
 
     def any_matches(self, patterns: Iterable[ImagePattern], images: Iterable[str]) -> bool:
         references = [reference for image in images for reference in self.spellings(image)]
@@ -36,8 +37,12 @@ class ImageRules:
     def _indexes(self, image: str) -> list[int]:
         if image not in self._matched:
             references = self.spellings(image)
-            candidates = (candidate for reference in references for candidate in self._candidates(reference.name))
-            self._matched[image] = [index for pattern, index in candidates if any(map(pattern.matches, references))]
+            self._matched[image] = [
+                index
+                for reference in references
+                for pattern, index in self._candidates(reference.name)
+                if any(map(pattern.matches, references))
+            ]
         return self._matched[image]
 
     def _candidates(self, name: str) -> list[tuple[ImagePattern, int]]:

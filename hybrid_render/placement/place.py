@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from hybrid_render.findings import Failure, invalid
+from hybrid_render.findings import Failure, any_fails, invalid
 from hybrid_render.images.catalog import ImageCatalog
 from hybrid_render.model.additions import NOTHING
 from hybrid_render.model.image import PLACEHOLDER_IMAGES
@@ -102,8 +102,9 @@ class ReleasePlacer:
         assert workload is not None
         facts = list(map(self.catalog.fact, _images(workload, rules)))
         # A volume may be an artifact that has no platform, so it counts only where that is known.
-        mounted = map(self.catalog.fact, workload.volume_images)
-        facts += (fact for fact in mounted if fact.source in ("rule", "lock", "registry") and not fact.findings)
+        for fact in map(self.catalog.fact, workload.volume_images):
+            if fact.source in ("rule", "lock", "registry") and not fact.findings:
+                facts.append(fact)
         return PodContext(
             workload.pod,
             tuple(facts),
@@ -166,11 +167,11 @@ def _with_decision(placement: Placement, decision: Decision, as_is: bool) -> Pla
     if not decision.left_alone:
         findings = (*mistyped_annotations(placement.source), *findings)
     status: Status = "placed"
-    if any(finding.severity == "error" for finding in findings):
+    if findings and any_fails(findings):
         status = "failed"
     elif decision.left_alone:
         status = "unplaced" if decision.is_bound else "skipped"
-    elif any(finding.id == "unplaced-pods" for finding in findings):
+    elif findings and any(finding.id == "unplaced-pods" for finding in findings):
         status = "unplaced"
     return placement._replace(status=status, decision=decision, findings=findings and placement.reportable(findings))
 
@@ -180,5 +181,5 @@ def _without_decision(placement: Placement, *, is_skipped: bool) -> Placement:
     if is_skipped:
         return placement._replace(status="skipped")
     findings = (*mistyped_annotations(placement.source), *placement.source.findings)
-    status: Status = "failed" if any(finding.severity == "error" for finding in findings) else "unplaced"
+    status: Status = "failed" if any_fails(findings) else "unplaced"
     return placement._replace(status=status, findings=placement.reportable(findings))

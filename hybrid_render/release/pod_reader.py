@@ -36,7 +36,7 @@ def read_workload(layout: PodLayout, base: Field, root: Field, template: Field, 
     )
     return Workload(
         pod,
-        _site(layout, effective, base, root),
+        _site(layout, effective, spec, base, root),
         images=regular_images(layout, regular, base, root),
         auxiliary_images=container_images(layout, auxiliary) if auxiliary else (),
         volume_images=_in_each(spec, "volumes", "image", "reference"),
@@ -81,22 +81,18 @@ def _pod_affinity(effective: EffectiveFields, own_pods: Selector) -> PodAffinity
     )
 
 
-def _site(layout: PodLayout, effective: EffectiveFields, base: Field, root: Field) -> Site:
-    site = Site((*base.path, *layout.at), layout, root.path, effective.carried)
+def _site(layout: PodLayout, effective: EffectiveFields, spec: Field, base: Field, root: Field) -> Site:
+    needed = []
     for keys, given in layout.needs:
-        parent = root.at(keys[1:-1]) if keys[0] == "/" else base.at((*layout.at, *keys[:-1]))
-        if not _has(parent, keys[-1]):
-            site = site._replace(needed=(*site.needed, ((*parent.path, keys[-1]), filled(given, base, root))))
-    return site
-
-
-def _has(holder: Field, key: str) -> bool:
-    return key in holder.keys()  # noqa: SIM118 (a Field is no dict)
+        parent = root.at(keys[1:-1]) if keys[0] == "/" else spec.at(keys[:-1])
+        if keys[-1] not in parent:
+            needed.append(((*parent.path, keys[-1]), filled(given, base, root)))
+    return Site(spec.path, layout, root.path, effective.carried, tuple(needed))
 
 
 def _containers(layout: PodLayout, spec: Field, key: str) -> list[Field]:
     """An operator that builds the pod may keep settings of its own shape under these keys."""
-    if not _has(spec, key):
+    if key not in spec:
         return []
     containers = spec[key]
     return containers.elements() if layout.image is None or containers.is_list else []
@@ -104,7 +100,7 @@ def _containers(layout: PodLayout, spec: Field, key: str) -> list[Field]:
 
 def _in_each(holder: Field, key: str, *path: str) -> tuple[str, ...]:
     """The text at a path in each item of a list. Operators give these keys other shapes, which is no mistake."""
-    if not _has(holder, key) or not (items := holder[key]).mentions(path[-1]):
+    if key not in holder or not (items := holder[key]).mentions(path[-1]):
         return ()
     return tuple(filter(None, map(Field.spelling, follow(("[]", *path), items, items))))
 
@@ -121,7 +117,7 @@ def _own_pods(controller: Field | None, labels: dict[str, str]) -> Selector:
 
 
 def _is_host_process(holder: Field) -> bool:
-    if not _has(holder, "securityContext"):
+    if "securityContext" not in holder:
         return False
     context = holder["securityContext"]
     return context.is_mapping and context.mentions("hostProcess") and context["windowsOptions"]["hostProcess"].is_true()
@@ -129,7 +125,7 @@ def _is_host_process(holder: Field) -> bool:
 
 def _replicas(controller: Field) -> int | None:
     """For a Job, how many pods run at once."""
-    if not _has(controller, "parallelism"):
+    if "parallelism" not in controller:
         return as_integer(controller["replicas"].spelling())
     numbers = (as_integer(controller[key].spelling()) for key in ("parallelism", "completions"))
     return min((number for number in numbers if number is not None), default=None)
@@ -139,15 +135,15 @@ def _all_amounts(
     layout: PodLayout, base: Field, spec: Field, regular: list[Field], auxiliary: list[Field]
 ) -> Iterator[tuple[dict[str, str], Requester]]:
     """Where an operator builds the pod, the `resources` beside the containers are those of its main one."""
-    if _has(base, "resources"):
+    if "resources" in base:
         if layout.image is None and not layout.at and base["resources"].is_mapping:
             yield base["resources"]["requests"].spellings(), "pod"
         else:
             yield _amounts(base["resources"]), "container"
-    yield from ((_amounts(each["resources"]), "container") for each in regular if _has(each, "resources"))
+    yield from ((_amounts(each["resources"]), "container") for each in regular if "resources" in each)
     for each in auxiliary:
         yield _amounts(each["resources"]), "sidecar" if each["restartPolicy"].spelling() == "Always" else "init"
-    if _has(spec, "overhead"):
+    if "overhead" in spec:
         yield spec["overhead"].spellings(), "overhead"
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from hybrid_render.documents.document import Document
+from hybrid_render.documents.document import Document, Landmark
 from hybrid_render.documents.header import Header, peek
 from hybrid_render.documents.objects import KubernetesObject, objects_in
 from hybrid_render.documents.parser import parse
+from hybrid_render.editing.splicer import landmark_at
 from hybrid_render.findings import Failure, Finding, warning
 from hybrid_render.model import limits
 from hybrid_render.model.layout import KindLayout
@@ -20,12 +21,13 @@ from hybrid_render.release.unplaced.search import Remarks, UnplacedSearch
 
 
 class _Reading(NamedTuple):
-    """What one document gives. `is_plain` is the parser's note on it, which spares editing a second check."""
+    """What one document gives. The last two are notes for its `Document`, which make editing it cheap."""
 
     sources: list[PodSource]
     problems: list[Finding]
     remarks: Remarks
     is_plain: bool
+    landmark: Landmark | None
 
 
 def read_release(
@@ -38,7 +40,7 @@ def read_release(
     findings: list[tuple[int, Finding]] = []
     for number, document in enumerate(documents):
         if reading := read_ahead.pop(number, None) or reader.read(number):
-            document.is_plain = reading.is_plain
+            document.is_plain, document.landmark = reading.is_plain, reading.landmark
             sources += reading.sources
             findings += ((number, finding) for finding in reading.problems)
             reader.unplaced.add(reading.remarks, number)
@@ -70,7 +72,7 @@ class _Reader:
             return None
         sources: list[PodSource] = []
         problems: list[Finding] = []
-        remarks = Remarks([], [])
+        remarks, landmark = Remarks([], []), None
         try:
             tree = parse(document)
             if tree.ignored_from is not None:
@@ -82,12 +84,14 @@ class _Reader:
                     return None
                 self.around.add(owner)
                 sources += self._sources_in(owner, number, remarks)
+            if sources and sources[0].workload:
+                landmark = landmark_at(tree, sources[0].workload.site.path)
         except Failure as failure:
             problems += (finding.about(None, document.location()) for finding in failure.findings)
         except RecursionError:  # the parser bounds what is written, but aliases can stack it deeper
             problems += limits.too_deep(document.location()).findings
         # A word in a comment is enough to earn a look, so mistakes seen that way are left for kubectl to find.
-        return _Reading(sources, problems if is_needed else [], remarks, document.is_plain)
+        return _Reading(sources, problems if is_needed else [], remarks, document.is_plain, landmark)
 
     def _is_workload(self, api_version: str, kind: str) -> bool:
         return bool(self._kinds.pods_of(api_version, kind)) and kind not in SURROUNDING_KINDS

@@ -17,7 +17,8 @@ _DOCUMENTATION = ("_example", ".md", ".html")
 
 def embedded_templates(owner: KubernetesObject, *, is_workload: bool = False) -> Finding | None:
     """A workload's own settings often name scheduling fields, so there only a template with containers counts."""
-    fields = [field for field, text in strings_in(owner) if _is_template(text, is_workload)]
+    strings = strings_in(owner, "containers" if is_workload else "")
+    fields = [field for field, text in strings if _is_template(text, is_workload)]
     if not fields:
         return None
     names = listed((dotted(field.path[len(owner.root.path) :]) for field in fields), 3)
@@ -29,11 +30,11 @@ def embedded_templates(owner: KubernetesObject, *, is_workload: bool = False) ->
     return warning("unplaced-pods", message, fix, fields[0].location)
 
 
-def strings_in(owner: KubernetesObject) -> Iterator[tuple[Field, str]]:
-    """Each text starts with its key, which may be all that says what it is."""
-    for field in descendants(owner.root):
+def strings_in(owner: KubernetesObject, word: str = "") -> Iterator[tuple[Field, str]]:
+    """Those that hold the word. Each text starts with its key, which may be all that says what it is."""
+    for field in descendants(owner.root, word=word):
         text, key = field.spelling(), str(field.step)
-        if not text or key.endswith(_DOCUMENTATION):
+        if not text or key.endswith(_DOCUMENTATION) or (word not in text and word not in key):
             continue
         if field.parent and not owner.group and (owner.kind, field.parent.step) in _ENCODED:
             try:
@@ -44,7 +45,7 @@ def strings_in(owner: KubernetesObject) -> Iterator[tuple[Field, str]]:
 
 
 def _is_template(text: str, is_workload: bool) -> bool:
-    if not signs.of_template(text) or (is_workload and "containers" not in text):
+    if not signs.of_template(text):
         return False
     from hybrid_render.release.unplaced.templates import holds_template
 

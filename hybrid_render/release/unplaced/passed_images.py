@@ -9,7 +9,7 @@ from hybrid_render.findings import Finding, Subject, note
 from hybrid_render.model.wording import counted, listed
 from hybrid_render.release.unplaced import signs
 from hybrid_render.release.unplaced.embedded import strings_in
-from hybrid_render.release.unplaced.walk import at, descendants, items
+from hybrid_render.release.unplaced.walk import RECORDS, at, descendants, items
 
 _VERSION = r"(?::\w[-\w.]*+(?:@sha256:\w++)?|@sha256:\w++)"
 _NAME = r"[a-z0-9][-a-z0-9._]*+"
@@ -25,7 +25,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico")
 
 def images_passed_to(owner: KubernetesObject) -> Iterator[str]:
     """In a container's flags and variables."""
-    for holder in descendants(owner.root, ("metadata", "status", "containers", "initContainers")):
+    for holder in descendants(owner.root, (*RECORDS, "containers", "initContainers"), "ontainers"):
         for container in (*items(at(holder, "initContainers")), *items(at(holder, "containers"))):
             yield from (value for name, value in _arguments(container) if _is_image(name, value))
 

@@ -18,9 +18,11 @@ def items(field: Field) -> list[Field]:
     return field.elements() if field.is_list else []
 
 
-def descendants(field: Field, skipped: tuple[str, ...] = RECORDS) -> Iterator[Field]:
-    """The field and all that is below it, but for these keys."""
+def descendants(field: Field, skipped: tuple[str, ...] = RECORDS, word: str = "") -> Iterator[Field]:
+    """The field and all that is below it, but for these keys. What does not mention the `word` is not opened."""
     yield field
+    if word and not field.mentions(word):
+        return
     children = [value for key, value in field.entries() if key not in skipped] if field.is_mapping else items(field)
     for child in children:
-        yield from descendants(child, skipped)
+        yield from descendants(child, skipped, word)
