@@ -1,7 +1,7 @@
 """Finds the policy that a command runs under, and remembers which policies are valid."""
 
 import os
-import zlib
+from binascii import crc32
 from contextlib import suppress
 
 from hybrid_render import storage
@@ -62,7 +62,7 @@ def _validate_once(policy: Field, data: Data) -> None:
     """Importing jsonschema takes longer than a whole small run, so a policy that has passed is remembered."""
     # The checksum only names the file. Its content is compared whole, so a collision passes nothing.
     proof = ascii(data).encode() + storage.read_bytes(schema.SCHEMA_FILE)
-    proof_file = storage.cache_path("valid-policies", f"{zlib.crc32(proof):08x}")
+    proof_file = storage.cache_path("valid-policies", f"{crc32(proof):08x}")
     with suppress(OSError):
         if storage.read_bytes(proof_file) == proof:
             return

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hybrid_render.documents.document import Document
 
-_TO_FIRST_KEY_OF_ITEM = re.compile(rb" *+-(?:[ \r\n]++|#.*+)++")
+_TO_FIRST_KEY_OF_ITEM = rb" *+-(?:[ \r\n]++|#.*+)++"
 _PLAIN_ENTRY = re.compile(rb"""(\w++):(?:[ \t]++(["']?)([\w./-]++)\2[ \t]*+(?:[ \t]#[^\r]*+)?\r?\Z|(?=\s|\Z))""")
 _MOST_KEYS = 100
 
@@ -21,7 +21,7 @@ def peek(document: Document) -> Header | None:
     """None when in any doubt: a list, a flow or indented document, or a quoted, merged or repeated key."""
     data, start, end = document.source.data, document.start, document.end
     column = 0
-    if document.frame and (before := _TO_FIRST_KEY_OF_ITEM.match(data, start, end)):
+    if document.frame and (before := re.compile(_TO_FIRST_KEY_OF_ITEM).match(data, start, end)):
         start, column = before.end(), len(before[0].rpartition(b"\n")[2])
     first_line_end = data.find(b"\n", start, end)
     if document.is_json or document.refusal or first_line_end < 0:

@@ -15,7 +15,6 @@ from hybrid_render.placement.constraints import already_scheduled
 from hybrid_render.placement.decision import intersection
 from hybrid_render.placement.draft import Draft
 from hybrid_render.placement.entering import preferences_of
-from hybrid_render.placement.minimal import least_that_closes
 from hybrid_render.placement.pools import Pools
 from hybrid_render.placement.requirements import additions_requiring
 
@@ -61,6 +60,8 @@ def write(draft: Draft, before: Scheduling, demanded: NodeSet, *, is_minimal: bo
 
 
 def _minimal(required: NodeSet, draft: Draft, says_windows: bool) -> NodeSet:
+    from hybrid_render.placement.minimal import least_that_closes
+
     certain = WINDOWS_NODES if says_windows else ALL_NODES
     own = intersection(already_scheduled(draft.context), certain)
     enterable = draft.pools.reached_by(draft.scheduling._replace(nodes=own))

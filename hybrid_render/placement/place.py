@@ -14,9 +14,8 @@ from hybrid_render.model.surroundings import Volume, in_namespace
 from hybrid_render.placement.annotations import ignored_ids, mistyped_annotations
 from hybrid_render.placement.context import PodContext
 from hybrid_render.placement.decide import decide
-from hybrid_render.placement.decision import Decision, Placement, Status
+from hybrid_render.placement.decision import Decision, Placement, Status, decided
 from hybrid_render.placement.namespaces import Namespaces
-from hybrid_render.placement.partners import narrow_partners, ties_between
 from hybrid_render.placement.pools import Pools
 from hybrid_render.placement.rules import MatchedRules, RuleFinder
 from hybrid_render.policy.model import Policy
@@ -60,7 +59,10 @@ class ReleasePlacer:
     def place(self, *, as_is: bool = False) -> list[Placement]:
         """`as_is` reports only what is wrong with the input, as the decisions will not be carried out."""
         placements = [self._place_alone(source, as_is) for source in self.release.sources]
-        if not as_is and (ties := ties_between(placements, self.release.surroundings)):
+        if not as_is and any(pod.affinity.near or each.additions.near for _, pod, each in decided(placements)):
+            from hybrid_render.placement.partners import narrow_partners, ties_between
+
+            ties = ties_between(placements, self.release.surroundings)
             changes = narrow_partners(ties, placements, self._pools, self._context_of, self._decide)
             for number, decision in changes.items():
                 placements[number] = _with_decision(placements[number], decision, as_is)
