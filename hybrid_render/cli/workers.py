@@ -6,15 +6,18 @@ A pool of `multiprocessing` is slow to import, and needs shared memory, which so
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import BinaryIO
+from itertools import chain
+from typing import Any, BinaryIO
 
 from hybrid_render.model.mapper import Item, Result
 
 _MOST_PROCESSES = 4
 # With fewer, starting a process costs more than it saves.
 _LEAST_ITEMS_A_PROCESS = 40
+# Enough to finish together, and few enough for a batch's number to be one byte.
+_MOST_BATCHES = 48
 
 
 def map_in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
@@ -22,19 +25,18 @@ def map_in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Ite
     processes = min(usable_processes(), len(items) // _LEAST_ITEMS_A_PROCESS)
     if processes < 2:
         return map(work, items)
-    import pickle
+    size = -(-len(items) // _MOST_BATCHES)
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
 
-    size = -(-len(items) // processes)
-    own, *shares = (items[start : start + size] for start in range(0, len(items), size))
+    def run(first: int, queue: Iterable[int]) -> Iterator[tuple[int, list[Result]]]:
+        return ((number, list(map(work, batches[number]))) for number in chain([first], queue))
+
     with ExitStack() as workers:
-        pipes = [_start(work, share, workers) for share in shares]
-        results = list(map(work, own))
-        for pipe, share in zip(pipes, shares, strict=True):
-            try:  # a pickle ends in a marker, so a part cannot pass for the whole
-                results += pickle.load(pipe) if pipe else map(work, share)
-            except (EOFError, pickle.UnpicklingError):
-                results += map(work, share)
-    return results
+        queue = _shared_queue(range(processes, len(batches)), workers)
+        pipes = [_start(run(first, queue), workers) for first in range(1, processes)]
+        done = dict(run(0, queue))
+        done.update(batch for pipe in pipes if pipe for batch in _received(pipe))
+    return [result for number, batch in enumerate(batches) for result in done.get(number) or map(work, batch)]
 
 
 def usable_processes() -> int:
@@ -45,7 +47,19 @@ def usable_processes() -> int:
     return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
 
 
-def _start(work: Callable[[Item], Result], share: Sequence[Item], workers: ExitStack) -> BinaryIO | None:
+def _shared_queue(numbers: range, workers: ExitStack) -> Iterable[int]:
+    """Each number goes to whichever process is first free, as neither workloads nor cores are all alike."""
+    try:
+        reader, writer = os.pipe()
+    except OSError:
+        return ()
+    workers.callback(os.close, reader)
+    with open(writer, "wb") as queue:
+        queue.write(bytes(numbers))
+    return map(ord, iter(lambda: os.read(reader, 1), b""))
+
+
+def _start(batches: Iterator[object], workers: ExitStack) -> BinaryIO | None:
     """The pipe that brings the results, if the system has room for a worker. It lives no longer than `workers`."""
     import pickle
 
@@ -58,11 +72,20 @@ def _start(work: Callable[[Item], Result], share: Sequence[Item], workers: ExitS
                 return pipe
             try:
                 pipe.close()
-                pickle.dump(list(map(work, share)), to_parent)
+                # All at the end: the parent is busy until then, and a full pipe would stop the work.
+                to_parent.writelines(list(map(pickle.dumps, batches)))
                 to_parent.flush()
             finally:
                 os._exit(0)
     return None
+
+
+def _received(pipe: BinaryIO) -> Iterator[Any]:
+    import pickle
+
+    with suppress(EOFError, pickle.UnpicklingError):  # a pickle ends in a marker, so a part cannot pass for the whole
+        while True:
+            yield pickle.load(pipe)
 
 
 def _stop(process_id: int) -> None:

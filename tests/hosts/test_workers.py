@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import random
+import select
 import signal
 import sys
 import threading
@@ -50,13 +51,29 @@ def test_results_come_in_order_from_as_many_processes_as_pay(three_processes, co
     assert len({process for _, process in results}) == processes
 
 
+def test_others_take_over_from_a_process_that_is_held_up(three_processes):
+    reader, writer = os.pipe()
+
+    def work(number):
+        if number == ITEMS[0]:
+            assert select.select([reader], [], [], 60)[0], "nobody came to the last item"
+        if number == ITEMS[-1]:
+            os.write(writer, b"done")
+        return os.getpid()
+
+    assert mapped(work).count(os.getpid()) < len(ITEMS) // 10
+    os.close(reader)
+    os.close(writer)
+
+
 def test_the_work_of_a_worker_that_is_killed_is_done_again(three_processes):
     parent = os.getpid()
     assert mapped(lambda number: number if os.getpid() == parent else signal.raise_signal(signal.SIGKILL)) == [*ITEMS]
 
 
 def test_results_that_are_cut_short_are_made_again(three_processes, monkeypatch):
-    monkeypatch.setattr(pickle, "dump", lambda results, pipe: pipe.write(pickle.dumps(results)[:-1]))
+    dumps = pickle.dumps
+    monkeypatch.setattr(pickle, "dumps", lambda results: dumps(results)[:-1])
     assert mapped(lambda _: os.getpid()) == [os.getpid()] * len(ITEMS)
 
 
