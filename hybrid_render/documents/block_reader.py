@@ -15,7 +15,7 @@ from hybrid_render.model import limits
 # A word is a value on one line that means what it spells.
 _QUOTED = r""""[^"\\\n]*+"|'[^'\n]*+'(?!')"""
 _PLAIN = r"(?=[\w./$(+~]|-\S)(?:[^ :\r\n]++|:(?=\S)| ++(?=[^\s#]))++"
-_KEY = r"\w[-\w./]*+"
+_KEY = r"\w[-./0-9A-Z_a-z]*+"  # within a set, ranges are matched faster than \w
 _GAP = r"(?:\s++|#.*+)*+"
 
 # A key or a dash, with the lines that are further in. A key's list may stand level with it.

@@ -38,7 +38,7 @@ def landmark_at(tree: Tree, path: tuple[Step, ...]) -> Landmark | None:
     for step in path:
         if type(node) is not Mapping:
             return None
-        style, node = lines.style_of(node, style), node.fields().get(str(step))
+        style, node = lines.style_of(node, style), written_child(node, step)
     if type(node) is not Mapping or node.flow or tree.text[node.end - 1] != "\n":
         return None
     return path, (node.start, node.end), (style.indent, style.dash_indent)

@@ -1,7 +1,5 @@
 """Follows the paths of a layout through an object."""
 
-from collections.abc import Iterator
-
 from hybrid_render.documents.field import Field
 from hybrid_render.documents.nodes import Data
 from hybrid_render.model.layout import Condition, Given, Path, Template
@@ -50,13 +48,14 @@ def _matches(glob: str, field: Field) -> bool:
     return is_that_boolean or (bool(field) and glob_matches(glob, field.spelling()))
 
 
-def _step(field: Field, step: str, root: Field, strict: bool) -> Iterator[Field]:
+def _step(field: Field, step: str, root: Field, strict: bool) -> list[Field]:
     if step == "/":
-        yield root
-    elif step == "[]":
-        yield from field.elements() if strict or field.is_list else ()
-    elif step[0] == "[":
+        return [root]
+    if step == "[]":
+        return field.elements() if strict or field.is_list else []
+    if step[0] == "[":
         key, _, glob = step[1:-1].partition("=")
-        yield from (item for item in field.one_or_many() if item.is_mapping and _matches(glob, item[key]))
-    elif strict or field.is_mapping:
-        yield from (value for _, value in field.entries()) if step == "*" else (field[step],)
+        return [item for item in field.one_or_many() if item.is_mapping and _matches(glob, item[key])]
+    if not strict and not field.is_mapping:
+        return []
+    return [value for _, value in field.entries()] if step == "*" else [field[step]]

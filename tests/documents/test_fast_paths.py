@@ -9,10 +9,12 @@ import pytest
 from hybrid_render.documents.field import Field
 from hybrid_render.documents.header import peek
 from hybrid_render.documents.nodes import data_of
-from hybrid_render.documents.parser import parse
+from hybrid_render.documents.parser import parse, parse_text
 from hybrid_render.documents.source import Source
 from hybrid_render.documents.stream import split
-from tests.support.readings import assert_read_alike, outcome
+from hybrid_render.editing.editor import edit
+from hybrid_render.editing.splicer import landmark_at, plan_splices
+from tests.support.readings import assert_read_alike, outcome, random_patch
 from tests.support.styles import StyledWriter, damaged, random_data
 
 SEEDS = range(int(os.environ.get("STYLE_SEEDS", "4")))
@@ -32,6 +34,48 @@ def test_reading_on_demand_equals_a_whole_parse(seed):
             assert_read_alike(document, chance)
             on_demand += document.is_plain
     assert 50 < on_demand < 450
+
+
+def mapping_paths(data, path=()):
+    if isinstance(data, dict):
+        yield path, data
+        for key, value in data.items():
+            yield from mapping_paths(value, (*path, key))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_edit_from_a_landmark_equals_one_from_the_root(seed):
+    chance = random.Random(seed)
+    below_root = 0
+    for _ in range(600):
+        text = StyledWriter(chance, chance.choice([0.05, 0.1, 0.3])).document(random_data(chance), lambda anchors: [])
+        for document in documents(text):
+            whole = data_of(parse(document).root)
+            for path, data in mapping_paths(whole):
+                patch = random_patch(data, chance, path=path) if chance.random() < 0.8 else random_patch(whole, chance)
+                document.landmark = None
+                expected = outcome(edit, parse(document), patch)
+                document.landmark = landmark_at(parse(document), path)
+                assert outcome(edit, parse(document), patch) == expected, (path, text)
+                below_root += bool(path and document.landmark and patch.all_at(path))
+    assert below_root > 20
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_edit_that_is_not_proved_means_what_was_meant(seed):
+    chance = random.Random(seed)
+    filled = 0
+    for _ in range(600):
+        text = StyledWriter(chance, chance.choice([0.1, 0.3, 1])).document(random_data(chance), lambda anchors: [])
+        for document in documents(text):
+            tree = parse(document)
+            patch = random_patch(data_of(tree.root), chance)
+            splices = outcome(plan_splices, tree, patch)
+            if isinstance(splices, list) and all(splice.is_routine for splice in splices):
+                edited = parse_text(document, edit(tree, patch))
+                assert data_of(edited.root) == patch.applied_to(data_of(tree.root)), text
+                filled += any(not splice.text for splice in splices)
+    assert filled > 5
 
 
 @pytest.mark.parametrize(
