@@ -46,13 +46,6 @@ class Settings(NamedTuple):
     mapper: Mapper = map
 
 
-class Attempt(NamedTuple):
-    """A document's new text, or why it cannot be edited safely."""
-
-    text: bytes = b""
-    problems: Sequence[Finding] = ()
-
-
 class PlacedRelease(NamedTuple):
     """`placements` has one record for each source of pods, in the stream's order."""
 
@@ -86,17 +79,16 @@ class PlacedRelease(NamedTuple):
     def patches(self) -> Iterator[tuple[Document, Patch]]:
         return ((document, _patch_for(own)) for document, own in self._changed(self.placements))
 
-    def attempted_edits(self, only: Iterable[Placement] | None = None) -> Iterator[tuple[Document, Attempt]]:
-        changed = self._changed(self.placements if only is None else only)
-        attempts = self.mapper(lambda each: _attempt_edit(*each), changed)
-        return zip((document for document, _ in changed), attempts, strict=True)
-
     def edits(self, only: Iterable[Placement] | None = None) -> Edits:
         """The new text of each document. Raises Failure, with every edit that is not safe."""
-        attempts = dict(self.attempted_edits(only))
-        if problems := [problem for attempt in attempts.values() for problem in attempt.problems]:
-            raise Failure(*problems)
-        return {document: attempt.text for document, attempt in attempts.items()}
+        texts, unsafe = self._attempt_edits(self.placements if only is None else only)
+        if unsafe:
+            raise Failure(*(finding for findings in unsafe.values() for finding in findings))
+        return texts
+
+    def unsafe_edits(self) -> dict[Document, list[Finding]]:
+        """What would fail a render, for the commands that write no manifests."""
+        return self._attempt_edits(self.placements)[1]
 
     def written(self, sources: Sequence[Source], findings: Iterable[Finding]) -> Chunks:
         """The placed manifests. A ResourceList also gets the findings."""
@@ -104,6 +96,13 @@ class PlacedRelease(NamedTuple):
         if resource_list := find_resource_list(self.documents):
             edits = with_results(self.documents, edits, resource_list, findings)
         return assemble(sources, self.documents, edits)
+
+    def _attempt_edits(self, placements: Iterable[Placement]) -> tuple[Edits, dict[Document, list[Finding]]]:
+        changed = self._changed(placements)
+        results = self.mapper(lambda each: _edited(*each), changed)
+        outcomes = [(document, outcome) for (document, _), outcome in zip(changed, results, strict=True)]
+        texts = {document: outcome for document, outcome in outcomes if isinstance(outcome, bytes)}
+        return texts, {document: outcome for document, outcome in outcomes if isinstance(outcome, list)}
 
     def _changed(self, placements: Iterable[Placement]) -> list[tuple[Document, list[Placement]]]:
         changed = (each for each, _, decision in decided(placements) if decision.additions != NOTHING)
@@ -135,13 +134,12 @@ def _patch_for(placements: Iterable[Placement]) -> Patch:
     return patch
 
 
-def _attempt_edit(document: Document, placements: Iterable[Placement]) -> Attempt:
+def _edited(document: Document, placements: Iterable[Placement]) -> bytes | list[Finding]:
+    """The new text, or why it cannot be edited safely."""
     try:
-        return Attempt(edit(parse(document), _patch_for(placements)).encode("utf-8", "surrogateescape"))
-    except Failure as failure:
-        return Attempt(problems=[finding.about(None, document.location()) for finding in failure.findings])
-    except RecursionError:  # the parser bounds what is written, but aliases can stack it deeper
-        return Attempt(problems=limits.too_deep(document.location()).findings)
+        return edit(parse(document), _patch_for(placements)).encode("utf-8", "surrogateescape")
+    except (Failure, RecursionError) as problem:
+        return limits.findings_of(problem, document.location())
 
 
 def pull_secrets(

@@ -1,7 +1,7 @@
 """What a document is parsed into. Every node knows the characters that it was written in, from `start` to `end`."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 from hybrid_render.documents.scalars import Primitive, resolve_plain
 from hybrid_render.findings import Location
@@ -99,6 +99,7 @@ class Mapping(Collection):
         return fields
 
 
+@final
 class Alias:
     __slots__ = ("end", "name", "start", "target")
 

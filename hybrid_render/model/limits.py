@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from hybrid_render.findings import NOWHERE, Failure, Location, invalid
+from hybrid_render.findings import NOWHERE, Failure, Finding, Location, invalid
 
 MIB = 1024 * 1024
 
@@ -30,6 +30,12 @@ def surely_allow(punctuation: bytes, depth: int) -> bool:
 
 def exceeded(message: str, fix: str, location: Location = NOWHERE) -> Failure:
     return Failure(invalid("limit-exceeded", message, fix, location))
+
+
+def findings_of(problem: Failure | RecursionError, document: Location) -> list[Finding]:
+    """Why a document cannot be read or edited. The parser bounds what is written, but aliases can stack it deeper."""
+    failure = problem if isinstance(problem, Failure) else too_deep(document)
+    return [finding.about(None, document) for finding in failure.findings]
 
 
 def too_deep(location: Location) -> Failure:

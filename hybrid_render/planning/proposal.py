@@ -1,6 +1,6 @@
 """One release as the render will place it, beside how an earlier policy did."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hybrid_render.documents.document import Document
@@ -29,7 +29,7 @@ class Proposal(NamedTuple):
 def propose(documents: Sequence[Document], settings: Settings, base: Settings | None) -> Proposal:
     placed = _place(documents, settings)
     earlier = _place(documents, base).placements if base else []
-    unsafe = dict(_unsafe_edits(placed))
+    unsafe = placed.unsafe_edits()
     placements = [
         each._replace(status="failed") if documents[each.source.document] in unsafe else each
         for each in placed.placements
@@ -58,10 +58,6 @@ def kinds_of(policy: Policy) -> tuple[KindLayout, ...]:
 def _place(documents: Sequence[Document], settings: Settings) -> PlacedRelease:
     policy = settings.policy._replace(custom_resources=kinds_of(settings.policy))
     return place_documents(documents, settings._replace(policy=policy))
-
-
-def _unsafe_edits(placed: PlacedRelease) -> Iterator[tuple[Document, Sequence[Finding]]]:
-    return ((document, attempt.problems) for document, attempt in placed.attempted_edits() if attempt.problems)
 
 
 def _with_abandoned(placements: list[Placement], earlier: Sequence[Placement]) -> list[Placement]:

@@ -86,10 +86,8 @@ class _Reader:
                 sources += self._sources_in(owner, number, remarks)
             if sources and sources[0].workload:
                 landmark = landmark_at(tree, sources[0].workload.site.path)
-        except Failure as failure:
-            problems += (finding.about(None, document.location()) for finding in failure.findings)
-        except RecursionError:  # the parser bounds what is written, but aliases can stack it deeper
-            problems += limits.too_deep(document.location()).findings
+        except (Failure, RecursionError) as problem:
+            problems += limits.findings_of(problem, document.location())
         # A word in a comment is enough to earn a look, so mistakes seen that way are left for kubectl to find.
         return _Reading(sources, problems if is_needed else [], remarks, document.is_plain, landmark)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from hybrid_render.checks.claims import overclaiming_rules
 from hybrid_render.checks.landing import Ground
@@ -64,10 +65,8 @@ def _check(options: Options, inputs: Inputs) -> tuple[list[Finding], list[Placem
     findings += overclaiming_rules(policy, placed.placer.catalog)
     ground = Ground(policy.pools, placed.release.surroundings, cluster)
     findings += placed.findings_with(release_checker(placed.placements, ground, as_is=options.as_is, helm=options.helm))
-    try:
-        placed.edits(() if options.as_is else None)  # only to learn whether a render would fail here
-    except Failure as failure:
-        findings += failure.findings
+    if not options.as_is:
+        findings += chain.from_iterable(placed.unsafe_edits().values())
     return findings, as_deployed(placed.placements, options.helm)
 
 
