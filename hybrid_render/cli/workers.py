@@ -29,14 +29,18 @@ def map_in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Ite
     batches = [items[start : start + size] for start in range(0, len(items), size)]
 
     def run(first: int, queue: Iterable[int]) -> Iterator[tuple[int, list[Result]]]:
-        return ((number, list(map(work, batches[number]))) for number in chain([first], queue))
+        """A generator, so the work is done by the process that consumes it."""
+        for number in chain([first], queue):
+            yield number, list(map(work, batches[number]))
 
     with ExitStack() as workers:
         queue = _shared_queue(range(processes, len(batches)), workers)
         pipes = [_start(run(first, queue), workers) for first in range(1, processes)]
         done = dict(run(0, queue))
         done.update(batch for pipe in pipes if pipe for batch in _received(pipe))
-    return [result for number, batch in enumerate(batches) for result in done.get(number) or map(work, batch)]
+    for missing in sorted(set(range(len(batches))) - done.keys()):
+        done[missing] = list(map(work, batches[missing]))
+    return [result for number in sorted(done) for result in done[number]]
 
 
 def usable_processes() -> int:
@@ -51,7 +55,7 @@ def _shared_queue(numbers: range, workers: ExitStack) -> Iterable[int]:
     """Each number goes to whichever process is first free, as neither workloads nor cores are all alike."""
     try:
         reader, writer = os.pipe()
-    except OSError:
+    except OSError:  # the batches then count as undelivered
         return ()
     workers.callback(os.close, reader)
     with open(writer, "wb") as queue:

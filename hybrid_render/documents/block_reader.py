@@ -20,9 +20,10 @@ _GAP = r"(?:\s++|#.*+)*+"
 
 # A key or a dash, with the lines that are further in. A key's list may stand level with it.
 _ENTRY = re.compile(
-    rf"(( *+)(?:({_KEY}):|-)(?: ({_PLAIN})\r?\n(?=\2\w|\Z)"  # a plain word, or else
-    rf"|(?=(\r?\n\2 ++|(?<=-) ){_KEY}:\s|(?<=:)(\r?\n\2 *+)-\s|\s)"  # the way to a mapping or list, if plainly next
-    r".*+\n(?:\2 .*+\n|\2(?(3)-)(?=\s).*+\n| *+(?=[#\r\n]).*+\n)*+))"
+    rf"(?P<entry>(?P<margin> *+)(?:(?P<key>{_KEY}):|-)"
+    rf"(?: (?P<plain>{_PLAIN})\r?\n(?=(?P=margin)\w|\Z)"  # a word, or else lines, which may plainly open a block
+    rf"|(?=(?P<to_mapping>\r?\n(?P=margin) ++|(?<=-) ){_KEY}:\s|(?<=:)(?P<to_list>\r?\n(?P=margin) *+)-\s|\s)"
+    r".*+\n(?:(?P=margin) .*+\n|(?P=margin)(?(key)-)(?=\s).*+\n| *+(?=[#\r\n]).*+\n)*+))"
     r"|(?s:.+)",  # no entry
     re.ASCII,
 )
@@ -65,7 +66,7 @@ def read_block(document: Document, text: str) -> Tree:
 
 
 def read_block_at(tree: Tree, start: int, end: int) -> "Value | None":
-    """One block of a tree that `read_block` gave, without those around it. None where it takes a parser to tell."""
+    """Reads these whole lines of a plain document, and nothing around them. None where it takes a parser to tell."""
     return _BlockReader(tree.document, tree.text).value(start, end)
 
 

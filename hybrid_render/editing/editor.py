@@ -20,7 +20,9 @@ def edit(tree: Tree, patch: Patch) -> str:
         pieces += [text[position : splice.start], splice.text]
         position = splice.end
     edited = "".join(pieces) + text[position:]
-    if not all(splice.is_routine for splice in splices) and not _means_what_was_meant(tree, patch, edited):
+    # New lines could fall into text that kubectl ignores.
+    is_routine = tree.ignored_from is None and all(splice.is_routine for splice in splices)
+    if not is_routine and not _means_what_was_meant(tree, patch, edited):
         raise unsafe_edit(tree.document.location())
     return edited
 

@@ -15,7 +15,7 @@ from hybrid_render.editing.sharing import Sharing, written_child
 class Splice(NamedTuple):
     """`is_routine` marks what cannot change the meaning of the text around it.
 
-    That is whole new lines that copy nothing, and the removal of the `{}` or `[]` whose place they take.
+    That is whole new lines that copy nothing, and the removal of a `{}` or `[]` that ends the line before them.
     """
 
     start: int
@@ -39,6 +39,7 @@ def landmark_at(tree: Tree, path: tuple[Step, ...]) -> Landmark | None:
         if type(node) is not Mapping:
             return None
         style, node = lines.style_of(node, style), written_child(node, step)
+    # A block is read by whole lines, and one that libyaml built may end in the next line's margin.
     if type(node) is not Mapping or node.flow or tree.text[node.end - 1] != "\n":
         return None
     return path, (node.start, node.end), (style.indent, style.dash_indent)
@@ -70,9 +71,9 @@ class _Splicer:
 
     def _start(self) -> tuple[Node, Patch, Style]:
         if landmark := self._tree.document.landmark:
-            path, span, indents = landmark
+            path, span, (indent, dash_indent) = landmark
             if (patch := self._patch.all_at(path)) and (mapping := read_block_at(self._tree, *span)):
-                return mapping, patch, Style(*indents)
+                return mapping, patch, Style(indent=indent, dash_indent=dash_indent)
         return self._tree.root, self._patch, _outer_style(self._tree.document.frame)
 
     def _edit(self, node: Node, parent: "Mapping | Sequence | None", patch: Patch, style: Style) -> None:
@@ -172,11 +173,12 @@ class _Splicer:
         lines = block_lines(new, nested_column(new, self._lines.column(parent), style), style)
         line_start, next_line = self._lines.start_of(empty.start), self._lines.next_after(empty.end)
         before, after = self._text[line_start : empty.start], self._text[empty.end : next_line]
-        is_routine = self._text[empty.start : empty.end] in ("{}", "[]")
+        is_routine = self._text[empty.start : empty.end] in ("{}", "[]") and after.isspace()
         if not (before + after).strip():
             self._splices.append(Splice(line_start, next_line, "", is_routine))
         elif empty.start < empty.end:
-            self._splices.append(Splice(line_start + len(before.rstrip()), empty.end, "", is_routine))
+            space = " " if after.startswith("#") else ""  # a comment may touch a bracket, but not a colon
+            self._splices.append(Splice(line_start + len(before.rstrip()), empty.end, space, is_routine))
         self._insert_lines(next_line, lines)
 
     def _replace(self, node: Node, new: Data, style: Style) -> None:

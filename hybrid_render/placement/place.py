@@ -59,7 +59,8 @@ class ReleasePlacer:
     def place(self, *, as_is: bool = False) -> list[Placement]:
         """`as_is` reports only what is wrong with the input, as the decisions will not be carried out."""
         placements = [self._place_alone(source, as_is) for source in self.release.sources]
-        if not as_is and any(pod.affinity.near or each.additions.near for _, pod, each in decided(placements)):
+        terms = (workload.affinity.near + decision.additions.near for _, workload, decision in decided(placements))
+        if not as_is and any(terms):
             from hybrid_render.placement.partners import narrow_partners, ties_between
 
             ties = ties_between(placements, self.release.surroundings)

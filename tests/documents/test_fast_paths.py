@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from textwrap import indent
 
 import pytest
 
@@ -13,9 +14,12 @@ from hybrid_render.documents.parser import parse, parse_text
 from hybrid_render.documents.source import Source
 from hybrid_render.documents.stream import split
 from hybrid_render.editing.editor import edit
+from hybrid_render.editing.patch import Patch
 from hybrid_render.editing.splicer import landmark_at, plan_splices
+from hybrid_render.release.reader import read_release
 from tests.support.readings import assert_read_alike, outcome, random_patch
 from tests.support.styles import StyledWriter, damaged, random_data
+from tests.support.world import dump, workload
 
 SEEDS = range(int(os.environ.get("STYLE_SEEDS", "4")))
 
@@ -49,7 +53,9 @@ def test_an_edit_from_a_landmark_equals_one_from_the_root(seed):
     below_root = 0
     for _ in range(600):
         text = StyledWriter(chance, chance.choice([0.05, 0.1, 0.3])).document(random_data(chance), lambda anchors: [])
-        for document in documents(text):
+        for document in documents(text) + documents("items:\n- " + indent(text, "  ")[2:]):
+            if isinstance(outcome(parse, document), tuple):
+                continue
             whole = data_of(parse(document).root)
             for path, data in mapping_paths(whole):
                 patch = random_patch(data, chance, path=path) if chance.random() < 0.8 else random_patch(whole, chance)
@@ -61,21 +67,30 @@ def test_an_edit_from_a_landmark_equals_one_from_the_root(seed):
     assert below_root > 20
 
 
+def test_a_workloads_edit_reads_nothing_around_its_pod():
+    (document,) = documents(dump(workload()))
+    (source,) = read_release([document], ()).sources
+    tree, patch = parse(document), Patch()
+    patch.put([*source.workload.site.path, "schedulerName"], "second")
+    assert "\n      schedulerName: second\n" in edit(tree, patch)
+    assert tree.root.is_unread
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_an_edit_that_is_not_proved_means_what_was_meant(seed):
+def test_an_edit_means_what_was_meant_whether_or_not_it_is_proved(seed):
     chance = random.Random(seed)
     filled = 0
     for _ in range(600):
         text = StyledWriter(chance, chance.choice([0.1, 0.3, 1])).document(random_data(chance), lambda anchors: [])
-        for document in documents(text):
-            tree = parse(document)
+        for document in documents(damaged(text, chance)):
+            tree = outcome(parse, document)
+            if isinstance(tree, tuple) or not isinstance(data_of(tree.root), dict):
+                continue
             patch = random_patch(data_of(tree.root), chance)
-            splices = outcome(plan_splices, tree, patch)
-            if isinstance(splices, list) and all(splice.is_routine for splice in splices):
-                edited = parse_text(document, edit(tree, patch))
-                assert data_of(edited.root) == patch.applied_to(data_of(tree.root)), text
-                filled += any(not splice.text for splice in splices)
-    assert filled > 5
+            if isinstance(edited := outcome(edit, tree, patch), str):
+                assert data_of(parse_text(document, edited).root) == patch.applied_to(data_of(tree.root)), tree.text
+                filled += any(splice.is_routine and not splice.text for splice in plan_splices(tree, patch))
+    assert filled
 
 
 @pytest.mark.parametrize(

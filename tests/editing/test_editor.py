@@ -3,6 +3,7 @@
 from textwrap import dedent
 
 import pytest
+from ruamel.yaml import YAML
 
 from hybrid_render.documents.parser import parse
 from hybrid_render.documents.source import Source
@@ -54,6 +55,15 @@ def test_setting_a_key(before, after):
     assert edit(before) == after
 
 
+@pytest.mark.parametrize("end", ["", "  ", " # c", "#c", "#c:", "#c: d", "\r"])
+@pytest.mark.parametrize("start", ["a: ", "a:\n  ", "a: # c\n  ", "? a\n: "])
+@pytest.mark.parametrize(("empty", "path", "filled"), [("{}", "a.b", {"b": "new"}), ("[]", "a[]", ["new"])])
+def test_an_empty_value_is_filled_whatever_shares_its_line(empty, path, filled, start, end):
+    text = edit(f"apiVersion: v1\nkind: Secret\n{start}{empty}{end}\nmetadata: {{name: x}}\n", path)
+    assert YAML(typ="safe", pure=True).load(text)["a"] == filled
+    assert end.strip() in text
+
+
 def test_a_list_follows_the_documents_dashes():
     before = dedent("""\
         spec:
@@ -82,6 +92,11 @@ def test_a_copy_that_would_lose_a_key_is_refused():
 def test_an_edit_that_would_bring_ignored_text_to_life_is_refused():
     with pytest.raises(Failure, match="without changing its meaning"):
         edit('{"a": {"b": }}\n{"z": 1}\n', value="1")
+
+
+def test_an_edit_that_would_fall_into_ignored_text_is_refused():
+    with pytest.raises(Failure, match="without changing its meaning"):
+        edit('  z: "x \\\x85"y"\n  w: 1\n')
 
 
 @pytest.mark.parametrize("damage", ["a: {b: other}", "a: {b: new"])

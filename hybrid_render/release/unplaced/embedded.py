@@ -31,7 +31,7 @@ def embedded_templates(owner: KubernetesObject, *, is_workload: bool = False) ->
 
 
 def strings_in(owner: KubernetesObject, word: str = "") -> Iterator[tuple[Field, str]]:
-    """Those that hold the word. Each text starts with its key, which may be all that says what it is."""
+    """The strings that hold the word. Each text starts with its key, which may be all that says what it is."""
     for field in descendants(owner.root, word=word):
         text, key = field.spelling(), str(field.step)
         if not text or key.endswith(_DOCUMENTATION) or (word not in text and word not in key):
