@@ -75,10 +75,10 @@ class Bench:
         return int(done.stderr.splitlines()[-1]) / 1e6
 
 
-def install(venv: Path) -> str:
+def install(venv: Path, requirement: str = str(ROOT)) -> str:
     """As a user would: into an environment of its own, with bytecode."""
     subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    subprocess.run([venv / "bin" / "pip", "install", "--quiet", ROOT], check=True, capture_output=True)
+    subprocess.run([venv / "bin" / "pip", "install", "--quiet", requirement], check=True, capture_output=True)
     return str(venv / "bin" / "hybrid-render")
 
 

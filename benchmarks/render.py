@@ -1,6 +1,6 @@
 """Times whole runs of hybrid-render beside yq and kustomize, and checks the output that it times.
 
-Usage: python benchmarks/render.py [--charts FOLDER] [--policy FILE] [--runs N]
+Usage: python benchmarks/render.py [--charts FOLDER] [--policy FILE] [--runs N] [--against REVISION]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from charts import generate
-from harness import POLICY, ROOT, Bench, Job, as_item
+from harness import POLICY, ROOT, Bench, Job, as_item, install
 
 TOOLS = ROOT / ".tools" / "main" / "bin"
 
@@ -91,16 +91,33 @@ def with_more_rules(policy: Path, count: int) -> str:
     return f"{head}  images:\n{lines}"
 
 
-def report(bench: Bench, charts: Sequence[Path]) -> Iterator[str]:
+def inputs(bench: Bench, charts: Sequence[Path]) -> tuple[Path, Path, Path, Path]:
+    """A small chart, a large one, all of them, and their workloads repeated to 1,000."""
     by_size = sorted(charts, key=lambda chart: chart.stat().st_size)
     named = {chart.stem: chart for chart in charts}
     small, large = named.get("prometheus", by_size[len(by_size) // 2]), named.get("argo-cd", by_size[-1])
     everything = "".join(f"---\n{chart.read_text()}" for chart in charts)
-    thousand = bench.file("1000.yaml", workloads(everything, 1000))
+    return small, large, bench.file("all.yaml", everything), bench.file("1000.yaml", workloads(everything, 1000))
+
+
+def against_revision(bench: Bench, charts: Sequence[Path], revision: str) -> Iterator[str]:
+    earlier = install(bench.folder / "earlier", f"git+{ROOT.as_uri()}@{revision}")
+    yield f"| Input | Time | Times {revision}'s | On one core | Peak memory | Times {revision}'s |\n{'|---' * 6}|"
+    for path in inputs(bench, charts):
+        ours = bench.ours(path)
+        jobs = ours, ours._replace(command=[earlier, *ours.command[1:]])
+        now, then, now_alone, then_alone = bench.medians(*jobs, *map(on_one_core, jobs), verify=verify)
+        peak, peak_then = map(bench.peak_megabytes, jobs)
+        yield (
+            f"| {path.name} | {now:.3f} s | {now / then:.2f} | {now_alone / then_alone:.2f} "
+            f"| {peak:.0f} MB | {peak / peak_then:.2f} |"
+        )
+
+
+def report(bench: Bench, charts: Sequence[Path]) -> Iterator[str]:
+    small, large, whole, thousand = inputs(bench, charts)
     bench.file("overlay/input.yaml", small.read_text())
     kustomize = [str(TOOLS / "kustomize"), "build", str(bench.file("overlay/kustomization.yaml", KUSTOMIZATION).parent)]
-
-    whole = bench.file("all.yaml", everything)
 
     yield "| Input | hybrid-render | Peer | Times as fast | On one core | Peak memory |\n|---|---|---|---|---|---|"
     for label, path, peer in (
@@ -129,7 +146,7 @@ def report(bench: Bench, charts: Sequence[Path]) -> Iterator[str]:
             f"| {peak:.0f} MB | {peak / least:.2f} |"
         )
 
-    tenfold = bench.ours(bench.file("10000.yaml", workloads(everything, 10_000)))
+    tenfold = bench.ours(bench.file("10000.yaml", workloads(whole.read_text(), 10_000)))
     many_rules = bench.ours(thousand, bench.file("rules.yaml", with_more_rules(bench.policy, 1000)))
     base, longer, ruled = bench.medians(bench.ours(thousand), tenfold, many_rules, verify=verify)
     size = tenfold.input.stat().st_size / 1e6
@@ -143,6 +160,7 @@ def main() -> None:
     parser.add_argument("--charts", type=Path, help="a folder of rendered charts; by default, generated ones")
     parser.add_argument("--policy", type=Path, default=POLICY)
     parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--against", metavar="REVISION", help="compare with this commit, in place of yq and kustomize")
     options = parser.parse_args()
     if not (TOOLS / "yq").exists():
         sys.exit("yq and kustomize are missing: run scripts/fetch-tools")
@@ -153,7 +171,8 @@ def main() -> None:
         charts = sorted(folder.glob("*.yaml"))
         if not charts:
             sys.exit(f"{folder} has no .yaml file")
-        for line in report(Bench(Path(temporary), options.policy.resolve(), options.runs), charts):
+        bench = Bench(Path(temporary), options.policy.resolve(), options.runs)
+        for line in against_revision(bench, charts, options.against) if options.against else report(bench, charts):
             print(line, flush=True)
 
 
