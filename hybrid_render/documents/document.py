@@ -5,7 +5,7 @@ from hybrid_render.documents.source import Source
 from hybrid_render.findings import Finding, Location
 
 Spans = list[tuple[int, int]]
-# A block mapping: its path, its span, and how the text around it indents mappings and lists.
+# A mapping: its path, its span, and how the text around it indents mappings and lists.
 Landmark = tuple[tuple[str | int, ...], tuple[int, int], tuple[int, int]]
 
 

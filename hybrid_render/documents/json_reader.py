@@ -25,7 +25,7 @@ def is_plain_json(document: Document) -> bool:
 
 
 def read_json_on_demand(document: Document, text: str) -> Tree:
-    return Tree(document, text, _unread(text, 0, len(text.rstrip())))
+    return Tree(document, text, unread_collection(text, 0, len(text.rstrip())))
 
 
 def read_json(document: Document, text: str) -> Tree:
@@ -58,7 +58,7 @@ def _scalar(token: str, start: int, end: int) -> Scalar:
     return Scalar(json.loads(token) if "\\" in token else token[1:-1], '"', None, start, end)
 
 
-def _unread(text: str, start: int, end: int) -> Value:
+def unread_collection(text: str, start: int, end: int) -> Value:
     return (Mapping if text[start] == "{" else Sequence)(True, start, start + 1, end, partial(_children, text))
 
 
@@ -69,7 +69,7 @@ def _children(text: str, collection: Collection) -> list[Node]:
         token, (start, end) = found[0], found.span()
         if token in ("{", "["):
             end = SKIPPER.raw_decode(text, start)[1]
-            children.append(_unread(text, start, end))
+            children.append(unread_collection(text, start, end))
         else:
             children.append(_scalar(token, start, end))
     return children

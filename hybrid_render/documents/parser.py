@@ -2,9 +2,9 @@
 
 import re
 
-from hybrid_render.documents.block_reader import is_plain_block, read_block
+from hybrid_render.documents.block_reader import is_plain_block, read_block, read_block_at
 from hybrid_render.documents.document import Document, Tree
-from hybrid_render.documents.nodes import Mapping, Sequence, resolved
+from hybrid_render.documents.nodes import Mapping, Sequence, Value, resolved
 from hybrid_render.documents.yaml_reader import read_yaml
 from hybrid_render.findings import Failure
 from hybrid_render.model import limits
@@ -32,6 +32,16 @@ def parse_text(document: Document, text: str) -> Tree:
 
         return read_json(document, _terminated(document, text))
     return _without_dash(read_yaml(document, _terminated(document, text), depth=1 if document.frame else 0))
+
+
+def parse_span(tree: Tree, start: int, end: int) -> "Value | None":
+    """One mapping of a plain document, without those around it. None where they must be read."""
+    if tree.document.is_json:
+        from hybrid_render.documents.json_reader import unread_collection
+
+        return unread_collection(tree.text, start, end)
+    # A block is read by whole lines, and one that libyaml built may end in the next line's margin.
+    return read_block_at(tree, start, end) if tree.text[end - 1] == "\n" else None
 
 
 def _on_demand(document: Document, text: str) -> Tree | None:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from hybrid_render.documents.block_reader import read_block_at
 from hybrid_render.documents.document import Landmark, Tree
 from hybrid_render.documents.field import Step
 from hybrid_render.documents.nodes import Alias, Collection, Data, Mapping, Node, Scalar, Sequence
+from hybrid_render.documents.parser import parse_span
 from hybrid_render.editing.emitter import Style, block_lines, flow_entries, flow_text, nested_column
 from hybrid_render.editing.lines import Lines
 from hybrid_render.editing.patch import Patch
@@ -31,16 +31,15 @@ def plan_splices(tree: Tree, patch: Patch) -> list[Splice]:
 
 def landmark_at(tree: Tree, path: tuple[Step, ...]) -> Landmark | None:
     """Kept with the document, it lets a later edit below this path start there, and read nothing around it."""
-    if not tree.document.is_plain or tree.document.is_json:
+    if not tree.document.is_plain:
         return None
-    lines, style = Lines(tree.text, is_json=False), _outer_style(tree.document.frame)
+    lines, style = Lines(tree.text, is_json=tree.document.is_json), _outer_style(tree.document.frame)
     node: Node | None = tree.root
     for step in path:
         if type(node) is not Mapping:
             return None
         style, node = lines.style_of(node, style), written_child(node, step)
-    # A block is read by whole lines, and one that libyaml built may end in the next line's margin.
-    if type(node) is not Mapping or node.flow or tree.text[node.end - 1] != "\n":
+    if type(node) is not Mapping or not node.children:  # an empty one is filled by way of its parent
         return None
     return path, (node.start, node.end), (style.indent, style.dash_indent)
 
@@ -72,7 +71,7 @@ class _Splicer:
     def _start(self) -> tuple[Node, Patch, Style]:
         if landmark := self._tree.document.landmark:
             path, span, (indent, dash_indent) = landmark
-            if (patch := self._patch.all_at(path)) and (mapping := read_block_at(self._tree, *span)):
+            if (patch := self._patch.all_at(path)) and (mapping := parse_span(self._tree, *span)):
                 return mapping, patch, Style(indent=indent, dash_indent=dash_indent)
         return self._tree.root, self._patch, _outer_style(self._tree.document.frame)
 

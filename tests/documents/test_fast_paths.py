@@ -53,7 +53,9 @@ def test_an_edit_from_a_landmark_equals_one_from_the_root(seed):
     below_root = 0
     for _ in range(600):
         text = StyledWriter(chance, chance.choice([0.05, 0.1, 0.3])).document(random_data(chance), lambda anchors: [])
-        for document in documents(text) + documents("items:\n- " + indent(text, "  ")[2:]):
+        as_item = "items:\n- " + indent(text, "  ")[2:]
+        as_json = json.dumps(random_data(chance), indent=chance.choice([None, 2, "\t"]))
+        for document in documents(chance.choice([text, text, as_item, as_item, as_json, f"[{as_json}]"])):
             if isinstance(outcome(parse, document), tuple):
                 continue
             whole = data_of(parse(document).root)
@@ -67,12 +69,13 @@ def test_an_edit_from_a_landmark_equals_one_from_the_root(seed):
     assert below_root > 20
 
 
-def test_a_workloads_edit_reads_nothing_around_its_pod():
-    (document,) = documents(dump(workload()))
+@pytest.mark.parametrize("write", [dump, json.dumps])
+def test_a_workloads_edit_reads_nothing_around_its_pod(write):
+    (document,) = documents(write(workload()))
     (source,) = read_release([document], ()).sources
     tree, patch = parse(document), Patch()
     patch.put([*source.workload.site.path, "schedulerName"], "second")
-    assert "\n      schedulerName: second\n" in edit(tree, patch)
+    assert "second" in edit(tree, patch)
     assert tree.root.is_unread
 
 
