@@ -176,7 +176,8 @@ class _Splicer:
         if not (before + after).strip():
             self._splices.append(Splice(line_start, next_line, "", is_routine))
         elif empty.start < empty.end:
-            space = " " if after.startswith("#") else ""  # a comment may touch a bracket, but not a colon
+            # A comment may touch a bracket, but not a colon.
+            space = " " if before.rstrip().endswith(":") and after.startswith("#") else ""
             self._splices.append(Splice(line_start + len(before.rstrip()), empty.end, space, is_routine))
         self._insert_lines(next_line, lines)
 

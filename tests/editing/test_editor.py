@@ -48,6 +48,8 @@ def edit(text, path="a.b", value="new"):
         ("m: &n 1\nz: &s {m: *n}\nk: &n 2\na: *s\n", "m: &n 1\nz: &s {m: *n}\nk: &n 2\na: {m: 1, b: new}\n"),
         ("z: |\r\n  text", "a:\r\n  b: new\r\nz: |\r\n  text"),
         ("<<: {a: {x: 1}}\n", "<<: {a: {x: 1}}\na:\n  x: 1\n  b: new\n"),
+        ("a: {}#c\n", "a: #c\n  b: new\n"),
+        ("a:\n  {}#c\n", "a:\n#c\n  b: new\n"),
         ("n: &n {k: v}\nz: &s {m: *n}\na: *s\n", "n: &n {k: v}\nz: &s {m: *n}\na: {m: *n, b: new}\n"),
     ],
 )
