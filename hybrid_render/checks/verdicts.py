@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hybrid_render.checks.landing import Ground, Landing, can_run_on, named_nodes
 from hybrid_render.checks.workloads import landing_findings
 from hybrid_render.cluster.pod_status import PodStatus
-from hybrid_render.findings import Finding, error, warning
+from hybrid_render.findings import Finding, any_fails, error, warning
 from hybrid_render.model.labels import ARCH
 from hybrid_render.model.nodeset import NodeSet, one_of
 from hybrid_render.model.platform import LINUX_NODES
@@ -32,7 +32,7 @@ def verdicts(placement: Placement, status: PodStatus, ground: Ground, *, as_is: 
     others = tuple(each for each in findings if each is not unadmitted)
     if unadmitted or status.unscheduled:
         return (*placement.reportable([_pending(decision, status, unadmitted)]), *others)
-    if status.trouble and not any(each.severity == "error" for each in others):
+    if status.trouble and not any_fails(others):
         landing = ground.landing(placement, as_is=True)
         return (*others, *placement.reportable(_failing(decision, workload.pod.node_name, status, landing)))
     return others

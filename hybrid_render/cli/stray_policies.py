@@ -11,6 +11,7 @@ from hybrid_render.documents.header import peek
 from hybrid_render.documents.objects import objects_in
 from hybrid_render.documents.parser import parse
 from hybrid_render.findings import Failure, Finding, note
+from hybrid_render.model import limits
 from hybrid_render.policy import schema
 from hybrid_render.policy.loading import load_function_config, load_policy
 from hybrid_render.policy.model import Policy
@@ -28,7 +29,7 @@ def policies_among(documents: Sequence[Document], paths: Sequence[str], in_use: 
                     if owner.group == _GROUP or (owner.kind == "PlacementPolicy" and "." not in owner.group):
                         findings += _check(owner.root, documents, is_named=file in (*paths, STDIN_NAME))
             except Failure as failure:
-                findings += (finding.about(None, document.location()) for finding in failure.findings)
+                findings += limits.findings_of(failure, document.location())
     return findings
 
 

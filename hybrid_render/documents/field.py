@@ -39,8 +39,7 @@ class Field:
         return self.node is not None
 
     def __getitem__(self, key: str) -> "Field":
-        fields = self.node.fields() if type(self.node) is Mapping else self._fields()
-        return Field(self.tree, fields.get(key), self, key)
+        return Field(self.tree, self._fields().get(key), self, key)
 
     def __contains__(self, key: str) -> bool:
         """True of a null too."""

@@ -23,7 +23,7 @@ class ImageRules:
             reference = parse_reference(image)
         except ParseError:
             return ()
-        upstream = rewritten(reference, self._aliases) if self._aliases else reference
+        upstream = rewritten(reference, self._aliases)
         return (reference,) if upstream == reference else (reference, upstream)
 
     def any_matches(self, patterns: Iterable[ImagePattern], images: Iterable[str]) -> bool:

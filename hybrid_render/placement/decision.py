@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from hybrid_render.findings import Finding
+from hybrid_render.findings import Finding, any_fails
 from hybrid_render.model.additions import NOTHING, Additions
 from hybrid_render.model.image import ImageFact
 from hybrid_render.model.labels import PLATFORM_KEYS
@@ -83,7 +83,7 @@ class Decision(NamedTuple):
 
     @property
     def failed(self) -> bool:
-        return any(finding.severity == "error" for finding in self.findings)
+        return any_fails(self.findings)
 
     def with_findings(self, *findings: Finding) -> "Decision":
         return self._replace(findings=self.findings + findings) if findings else self

@@ -21,7 +21,7 @@ class Namespaces:
 
     def enforced_on(self, namespace: str, runtime_class: str) -> tuple[Enforced, ...]:
         enforced = self._surroundings.enforced_on(namespace, runtime_class)
-        if not self._policy.namespaces or not (rule := self._rule_for(namespace)):
+        if not (rule := self._rule_for(namespace)):
             return enforced
         name = "its namespace" if namespace == ANY_OTHER else f"the namespace {namespace}"
         return (Enforced(f"{name} (rule at {rule.location})", rule.node_selector, is_by_api_server=False), *enforced)

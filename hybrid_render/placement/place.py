@@ -170,11 +170,11 @@ def _with_decision(placement: Placement, decision: Decision, as_is: bool) -> Pla
     if not decision.left_alone:
         findings = (*mistyped_annotations(placement.source), *findings)
     status: Status = "placed"
-    if findings and any_fails(findings):
+    if any_fails(findings):
         status = "failed"
     elif decision.left_alone:
         status = "unplaced" if decision.is_bound else "skipped"
-    elif findings and any(finding.id == "unplaced-pods" for finding in findings):
+    elif any(finding.id == "unplaced-pods" for finding in findings):
         status = "unplaced"
     return placement._replace(status=status, decision=decision, findings=findings and placement.reportable(findings))
 

@@ -28,15 +28,19 @@ def documents(text):
     return list(split(Source("test", text.encode(errors="surrogateescape"))))
 
 
+def damaged_documents(chance, texts):
+    for _ in range(texts):
+        text = StyledWriter(chance, chance.choice([0.1, 0.3, 1])).document(random_data(chance), lambda anchors: [])
+        yield from documents(damaged(text, chance))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_reading_on_demand_equals_a_whole_parse(seed):
     chance = random.Random(seed)
     on_demand = 0
-    for _ in range(500):
-        text = StyledWriter(chance, chance.choice([0.1, 0.3, 1])).document(random_data(chance), lambda anchors: [])
-        for document in documents(damaged(text, chance)):
-            assert_read_alike(document, chance)
-            on_demand += document.is_plain
+    for document in damaged_documents(chance, 500):
+        assert_read_alike(document, chance)
+        on_demand += document.is_plain
     assert 50 < on_demand < 450
 
 
@@ -83,16 +87,14 @@ def test_a_workloads_edit_reads_nothing_around_its_pod(write):
 def test_an_edit_means_what_was_meant_whether_or_not_it_is_proved(seed):
     chance = random.Random(seed)
     filled = 0
-    for _ in range(600):
-        text = StyledWriter(chance, chance.choice([0.1, 0.3, 1])).document(random_data(chance), lambda anchors: [])
-        for document in documents(damaged(text, chance)):
-            tree = outcome(parse, document)
-            if isinstance(tree, tuple) or not isinstance(data_of(tree.root), dict):
-                continue
-            patch = random_patch(data_of(tree.root), chance)
-            if isinstance(edited := outcome(edit, tree, patch), str):
-                assert data_of(parse_text(document, edited).root) == patch.applied_to(data_of(tree.root)), tree.text
-                filled += any(splice.is_routine and not splice.text for splice in plan_splices(tree, patch))
+    for document in damaged_documents(chance, 600):
+        tree = outcome(parse, document)
+        if isinstance(tree, tuple) or not isinstance(data_of(tree.root), dict):
+            continue
+        patch = random_patch(data_of(tree.root), chance)
+        if isinstance(edited := outcome(edit, tree, patch), str):
+            assert data_of(parse_text(document, edited).root) == patch.applied_to(data_of(tree.root)), tree.text
+            filled += any(splice.is_routine and not splice.text for splice in plan_splices(tree, patch))
     assert filled
 
 
